@@ -1,0 +1,1 @@
+"""What is asked of a row and what a run records. Pure."""
