@@ -1,0 +1,1 @@
+"""Row manifests, cached builds and the wire format."""

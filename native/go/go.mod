@@ -1,0 +1,3 @@
+module fcb/row
+
+go 1.19
