@@ -1,0 +1,1 @@
+"""Reading the host, judging its fitness, and sharing it."""

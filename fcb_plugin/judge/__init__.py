@@ -1,0 +1,1 @@
+"""From raw runs to verdicts and figures. Pure."""

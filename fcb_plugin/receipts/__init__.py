@@ -1,0 +1,1 @@
+"""Storing evidence and checking it."""
