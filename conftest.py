@@ -1,0 +1,1 @@
+pytest_plugins = ["fcb_plugin.plugin", "fcb_plugin.suite"]

@@ -1,0 +1,1 @@
+"""Running a plan: a keeper owns the receipt, and a station on each host runs the cells."""
