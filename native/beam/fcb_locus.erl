@@ -119,7 +119,7 @@ progress(#locus{last_progress = Last, largest_gap = Gap} = L, Now) when Last =/=
 progress(L, Now) ->
     L#locus{last_progress = Now}.
 
-%% {Id, the Locus's row of the result, its closed-loop samples}, on the shared clock.
+%% {The Locus's row of the result, its closed-loop samples}, on the shared clock.
 report(#locus{id = Id, state = S, run = #{clock := Clock}} = L) ->
     Shared = fun(none) -> 0; (Time) -> fcb_clock:to_shared(Clock, Time) end,
     Inflight =
@@ -138,4 +138,4 @@ report(#locus{id = Id, state = S, run = #{clock := Clock}} = L) ->
         [Id, Number, Shared(Ready), Shared(Begin), Shared(Complete)]
      || {Number, Ready, Begin, Complete} <- L#locus.closed_samples
     ],
-    {Id, lists:append(Totals), Samples}.
+    {lists:append(Totals), Samples}.

@@ -8,6 +8,8 @@
 -record(row, {port, clock, loci, tick_ends, intents, capacity, received, samples, next = 0}).
 
 main() ->
+    %% init's process traps exits, and every receive would scan those of the Loci that have ended.
+    process_flag(trap_exit, false),
     {ok, Schedule} = file:read_file(os:getenv("FCB_SCHEDULE")),
     <<"FCBSCHED", ?VERSION:?WORD, NLoci:?WORD, NTicks:?WORD, NIntents:?WORD, _:?WORD,
       SampleEvery:?WORD, Capacity:?WORD, Specs:(NLoci * 24)/binary, TickEnds:(NTicks * 8)/binary,
@@ -57,11 +59,14 @@ handle(_Tick = 3, Tick, _, #row{next = Next} = Row) ->
     deliver(binary:part(Row#row.intents, Next * 48, (End - Next) * 48), Next, Row#row.loci),
     Row#row{next = End};
 handle(_End = 4, _, _, #row{loci = Loci} = Row) ->
-    [Locus ! {report, self()} || Locus <- tuple_to_list(Loci)],
-    Reports = lists:keysort(1, [receive {report, Report} -> Report end || _ <- tuple_to_list(Loci)]),
+    Reports = [report(Locus) || Locus <- tuple_to_list(Loci)],
     ok = file:write_file(os:getenv("FCB_RESULT"), result(Row, Reports), [raw]),
     say(Row, "DONE", []),
     Row.
+
+report(Locus) ->
+    Locus ! {report, self()},
+    receive {report, Report} -> Report end.
 
 deliver(<<Id:?WORD, Holder:?WORD, Generation:?WORD, Arg:?WORD, Rounds:?WORD, Move:?WORD, Rest/binary>>,
         Number, Loci) ->
@@ -78,15 +83,15 @@ result(#row{clock = Clock, received = Received, samples = Samples} = Row, Report
             Outcome -> [Outcome, Time(Samples, 3 * Number - 1), Time(Samples, 3 * Number)]
         end
     end,
-    Closed = lists:append([Own || {_, _, Own} <- Reports]),
+    Closed = lists:append([Own || {_, Own} <- Reports]),
     Kept = lists:sublist(Closed, Row#row.capacity),
     [
         <<"FCBRESLT">>,
-        words([?VERSION, length(Reports), length(Kept), length(Closed) - length(Kept)]),
-        [words(Totals) || {_, Totals, _} <- Reports],
-        words([Time(Received, Tick) || Tick <- lists:seq(1, byte_size(Row#row.tick_ends) div 8)]),
-        <<(words(Sample(N))) || N <- lists:seq(1, byte_size(Row#row.intents) div 48)>>,
-        <<(words(Words)) || Words <- Kept>>
+        table([[?VERSION, length(Reports), length(Kept), length(Closed) - length(Kept)]]),
+        table([Totals || {Totals, _} <- Reports]),
+        table([[Time(Received, Tick)] || Tick <- lists:seq(1, byte_size(Row#row.tick_ends) div 8)]),
+        table([Sample(N) || N <- lists:seq(1, byte_size(Row#row.intents) div 48)]),
+        table(Kept)
     ].
 
-words(Integers) -> <<<<Integer:?WORD>> || Integer <- Integers>>.
+table(Lines) -> <<<<Word:?WORD>> || Line <- Lines, Word <- Line>>.
