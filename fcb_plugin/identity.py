@@ -8,9 +8,8 @@ from pathlib import Path
 
 from . import __version__
 from .model.provenance import Source
-from .paths import INSTALLED, PACKAGE, ROOT
+from .paths import INSTALLED, PACKAGE, ROOT, SHIPPED_TESTS
 
-_SHIPPED = ("native", "tests/battery", "tests/controls", "tests/guards", "tests/mutants")
 _NOT_SOURCE = {"__pycache__", "target", "node_modules", "Cargo.lock"}
 
 
@@ -31,7 +30,11 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 
 def git(*arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["git", "-C", ROOT, *arguments], capture_output=True, text=True)
+    command = ["git", "-C", str(ROOT), *arguments]
+    try:
+        return subprocess.run(command, capture_output=True, text=True)
+    except OSError as error:
+        return subprocess.CompletedProcess(command, 127, "", f"cannot run git: {error.strerror}")
 
 
 def in_checkout() -> bool:
@@ -41,8 +44,8 @@ def in_checkout() -> bool:
 @cache
 def source() -> Source:
     files = {str(p.relative_to(PACKAGE)): p.read_bytes() for p in source_files(PACKAGE, "bundle")}
-    for folder in _SHIPPED:
-        files |= {str(p.relative_to(ROOT)): p.read_bytes() for p in source_files(ROOT / folder)}
+    for folder in (ROOT / "native", *SHIPPED_TESTS):
+        files |= {str(p.relative_to(ROOT)): p.read_bytes() for p in source_files(folder)}
     if not in_checkout():
         return Source(__version__, digest(files))
     head, status = git("rev-parse", "--verify", "HEAD"), git("status", "--porcelain")

@@ -8,6 +8,8 @@ PACKAGE = Path(__file__).resolve().parent
 INSTALLED = (PACKAGE / "bundle").is_dir()
 #: Holds native/, tests/ and receipts/: the checkout, or its mirror inside an installed package.
 ROOT = PACKAGE / "bundle" if INSTALLED else PACKAGE.parent
+#: The pytest items that ship in the package.
+SHIPPED_TESTS = [ROOT / "tests" / name for name in ("battery", "controls", "guards", "mutants")]
 
 
 def _xdg(variable: str, default: str) -> Path:

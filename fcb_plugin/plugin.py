@@ -22,7 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         else:
             action = "append" if name == "--fcb-row-dir" else "store"
             group.addoption(name, action=action, metavar=value, help=text)
-    group.addoption("--fcb-suite", action="store_true", help="collect FCB's own tests, not yours")
+    group.addoption("--fcb-suite", action="store_true", help="set by the fcb command")
     parser.addini(ROW_DIRS_INI, "folders that hold FCB rows", type="paths", default=[])
 
 

@@ -84,6 +84,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments_for_pytest and module != "suites":
         top.error(f"unrecognized arguments: {' '.join(arguments_for_pytest)}")
     arguments.pytest = arguments_for_pytest
+    # FCB does no linear algebra, and numpy's pool would take a thread for every CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status: int = import_module(f"{__package__}.{module}").run(arguments)
         sys.stdout.flush()

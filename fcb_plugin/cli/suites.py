@@ -1,18 +1,19 @@
 """`fcb smoke`, `controls`, `mutants`, `guards` and `battery`: pytest, on FCB's own items."""
 
+import os
 from argparse import Namespace
 
 import pytest
 
 from ..errors import InputError
 from ..options import OPTIONS
-from ..paths import ROOT
+from ..paths import ROOT, build_cache
 
 #: The user's pytest configuration supplies `fcb_row_dirs`, and must not reshape our items.
 _NEUTRAL = {
     "addopts": "",
     "filterwarnings": "",
-    "norecursedirs": "__pycache__",
+    "norecursedirs": ".* __pycache__",
     "python_files": "test_*.py",
     "python_functions": "test_",
     "timeout": "0",
@@ -46,6 +47,7 @@ def _remote_workers(arguments: Namespace) -> list[str]:
 
 
 def run(arguments: Namespace) -> int:
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(build_cache() / "hypothesis"))
     battery = arguments.command == "battery"
     selection = ["--fcb-suite", "-m", "tierA" if battery else arguments.command, "-q"]
     if battery and arguments.hosts is not None:

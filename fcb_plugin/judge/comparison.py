@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from ..errors import InputError
+from ..model.fields import suggest
 from ..model.provenance import differences
 from .change import Change, blocks_needed, change
 from .estimate import Estimate
@@ -85,6 +86,9 @@ def compare(
     """With no `measures`, each workload's frontier axes. Raises InputError for unlike campaigns."""
     found: list[tuple[Standing, str, str, Estimate, Estimate]] = []
     notes, lost = [], []
+    known = dict.fromkeys([*old.plan.rows, *new.plan.rows])
+    if unknown := [row for row in rows if row not in known]:
+        raise InputError(f"no row {unknown[0]} in either campaign; {suggest(unknown[0], known)}")
     for before, after in _paired(old, new, workloads):
         axes = dict.fromkeys(axis for frontier in before.frontiers for axis in frontier.axes)
         for row in (r for r in before.rows | after.rows if not rows or r in rows):

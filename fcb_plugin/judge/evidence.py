@@ -13,7 +13,7 @@ from ..model.workload import Workload
 Class = Literal["official", "development"]
 
 #: Pins the definitions, so that a user's file named steady.toml cannot borrow the label.
-TIER_A_DIGEST = "13a47133da4a23af"
+TIER_A_DIGEST = "381cb0f9a2ef092b"
 
 
 def workloads_digest(workloads: Iterable[Workload]) -> str:

@@ -14,6 +14,7 @@ from .estimate import Estimate
 Estimates = Mapping[str, Mapping[str, Estimate]]
 
 CPU_TIME, USER_INSTRUCTIONS, NO_COST = "CPU time", "user instructions", "no cost axis"
+NO_PMU = "it needs hardware counters"
 KERNEL_REASON = "its scheduler runs in the kernel, where user instructions are not counted"
 
 
@@ -69,7 +70,7 @@ def frontiers(
     if level == "hardware":
         user = _pareto(USER_INSTRUCTIONS, user_axes, rows, left_out, plan)
     else:
-        user = _withheld(USER_INSTRUCTIONS, user_axes, "it needs hardware counters", left_out)
+        user = _withheld(USER_INSTRUCTIONS, user_axes, NO_PMU, left_out)
     return [_pareto(CPU_TIME, (*others, "cpu"), rows, {}, plan), user]
 
 

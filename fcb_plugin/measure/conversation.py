@@ -50,9 +50,10 @@ class Conversation:
         os.write(self.input, wire.MESSAGE.pack(kind, a, b))
 
     def expect(self, word: str) -> int:
+        until = monotonic_ns() + self._timeout * 1e9
         if (line := self._child.read_line(self._timeout)) is not None:
             return wire.parse_reply(line, word)
-        waited = f" within {self._timeout:.3g} s" if self._child.status is None else ""
+        waited = f" within {self._timeout:.3g} s" if monotonic_ns() >= until else ""
         raise ProtocolError(f"it did not say {word}{waited}")
 
     def prove_clock(self) -> None:

@@ -94,7 +94,8 @@ def _admitted_moves(intents: Table) -> Ints:
 def _restarting(values: Ints, lengths: Ints) -> Ints:
     """The sum of the values before each one, starting again at each group."""
     before: Ints = np.concatenate([[0], np.cumsum(values)])
-    return before[:-1] - np.repeat(before[np.cumsum(lengths) - lengths], lengths)
+    at_start: Ints = np.repeat(before[np.cumsum(lengths) - lengths], lengths)
+    return before[:-1] - at_start
 
 
 def _replay_open(schedule: Schedule, served: Ints, words: Words, totals: Table) -> Ints:

@@ -140,7 +140,8 @@ class Schedule:
     @cached_property
     def first(self) -> Ints:
         """Where each Locus's group starts in `by_locus`."""
-        return np.cumsum(self.loci["intents"]) - self.loci["intents"]
+        counts: Ints = self.loci["intents"]
+        return np.cumsum(counts) - counts
 
     def leading(self, counts: Ints) -> Mask:
         """Marks, along `by_locus`, the first `counts[locus]` intents of each Locus."""

@@ -91,6 +91,8 @@ def _rederive(folder: Path, block: Block, plan: Plan, host: Host) -> Block:
     require(known, "block.json", "its workload is not in the plan")
     due = set(plan.rows) - set(absent_rows(host, plan.workload(block.workload)))
     require(set(block.rows) == due <= set(host.rows), "block.json", "its rows are not the plan's")
+    if not block.cells:
+        return block
     schedules: dict[str, Schedule] = {side: load(schedule_file(side), Schedule) for side in SIDES}
     windows = [schedule.window for schedule in schedules.values()]
     require(windows == [plan.window, 2 * plan.window], "B.schedule", "not the plan's windows")

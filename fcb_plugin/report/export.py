@@ -82,6 +82,7 @@ def as_markdown(summary: Summary) -> str:
         *map(sentences.host_line, summary.hosts.values()),
         sentences.plan_line(summary.plan),
         *sentences.absences(summary),
+        *sentences.caveats(summary),
     ]
     lines = [f"# FCB {_plain(summary.campaign)}", "", f"**Evidence: {summary.stamp}**", ""]
     lines += [f"- {_plain(fact)}" for fact in facts]
@@ -96,7 +97,7 @@ def as_markdown(summary: Summary) -> str:
                 grid[-1].append(quantity(estimate.median, unit) + spread * bool(estimate.interval))
         lines += ["", f"## {_plain(sentences.title(summary, standing))}", ""]
         lines += [sentences.blocks_line(standing), "", *(f"| {' | '.join(r)} |" for r in grid), ""]
-        lines += [f"- {_plain(note)}" for note in sentences.notes(summary, standing, names)]
+        lines += [f"- {_plain(note)}" for note in sentences.notes(standing, names)]
     return "\n".join(lines) + "\n"
 
 

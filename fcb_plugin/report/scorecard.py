@@ -17,6 +17,8 @@ def scorecard(summary: Summary) -> str:
     lines += [wrap(f"Row {absence}") for absence in sentences.absences(summary)]
     for standing in summary.standings:
         lines += ["", *_standing(summary, standing)]
+    if caveats := sentences.caveats(summary):
+        lines += ["", *map(wrap, caveats)]
     if rejected := [block for block in summary.blocks if block.verdict != "accepted"]:
         lines += ["", f"{sentences.counted(len(rejected), 'block')} not accepted:"]
     for block in rejected[:_MOST_REJECTIONS]:
@@ -41,5 +43,5 @@ def _standing(summary: Summary, standing: Standing) -> list[str]:
     return [
         wrap(f"{heading} {sentences.blocks_line(standing)}"),
         table(grid),
-        *(wrap(note, "* ") for note in sentences.notes(summary, standing, names)),
+        *(wrap(note, "* ") for note in sentences.notes(standing, names)),
     ]

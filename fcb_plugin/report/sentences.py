@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..judge.frontier import NO_COST, Frontier
+from ..judge.frontier import NO_COST, NO_PMU, Frontier
 from ..judge.summary import Standing, Summary
 from ..model.measures import MEASURES
 from ..model.plan import Plan
@@ -50,7 +50,8 @@ def plan_line(plan: Plan) -> str:
 
 
 def blocks_line(standing: Standing) -> str:
-    text = f"Medians of {counted(standing.accepted_blocks, 'accepted block')}"
+    blocks = standing.accepted_blocks
+    text = "Medians of " * (blocks > 1) + counted(blocks, "accepted block")
     coverages = (e.coverage for row in standing.rows.values() for e in row.values() if e.coverage)
     if (coverage := next(coverages, 0)) > 0.5:
         text += f", with {percent(coverage)} intervals"
@@ -82,7 +83,7 @@ def columns(summary: Summary, standing: Standing) -> list[str]:
     return [name for name in MEASURES if name in shown]
 
 
-def notes(summary: Summary, standing: Standing, names: Sequence[str]) -> list[str]:
+def notes(standing: Standing, names: Sequence[str]) -> list[str]:
     """What belongs under a table of the figures `names`."""
     rows: dict[tuple[str, str | None], list[str]] = {}
     for row, estimates in standing.rows.items():
@@ -90,9 +91,17 @@ def notes(summary: Summary, standing: Standing, names: Sequence[str]) -> list[st
             if estimates[name].median is None:
                 rows.setdefault((MEASURES[name].title, estimates[name].reason), []).append(row)
     found = [f"{what} of {listed(who)} is withheld: {why}." for (what, why), who in rows.items()]
-    if "cpu" in names and summary.plan.workload(standing.workload).open:
-        found.append("Cost is (2B - B) per admitted intent at this offered load, idling included.")
-    return found + [frontier_line(frontier) for frontier in standing.frontiers]
+    return found + [frontier_line(each) for each in standing.frontiers if each.reason != NO_PMU]
+
+
+def caveats(summary: Summary) -> list[str]:
+    """What holds for every workload alike, and so is said once."""
+    found = []
+    for standing in summary.standings:
+        if "cpu" in columns(summary, standing) and summary.plan.workload(standing.workload).open:
+            found.append("An open loop's cost is (2B - B) at its offered load, idling included.")
+        found += [frontier_line(each) for each in standing.frontiers if each.reason == NO_PMU]
+    return list(dict.fromkeys(found))
 
 
 def absences(summary: Summary) -> list[str]:

@@ -16,6 +16,8 @@ def wrap(text: str, indent: str = "") -> str:
 def table(lines: Sequence[Sequence[str]], left: int = 1, gap: int = 2) -> str:
     """The first `left` columns are flush left. Columns that do not fit go into a further table."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    if sum(widths) + len(widths) - 1 <= WIDTH < sum(widths) + gap * (len(widths) - 1):
+        gap = 1
     pages: list[list[int]] = [[0]]
     for column in range(1, len(widths)):
         if len(pages[-1]) > 1 and sum(widths[c] + gap for c in pages[-1]) + widths[column] > WIDTH:

@@ -8,7 +8,7 @@ import pytest
 
 from ..context import context
 from ..host import lock
-from ..paths import ROOT
+from ..paths import SHIPPED_TESTS
 from .campaign import Campaign
 from .cells import Cells
 from .checks import Checks, Entries
@@ -30,7 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for name, text in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {text}")
     if config.getoption("--fcb-suite"):
-        config.args = [str(ROOT / "tests")]
+        config.args = list(map(str, SHIPPED_TESTS))
     if config.getoption("help") or config.getoption("markers"):
         return
     plan = context(config).settings.plan

@@ -58,10 +58,10 @@ class Workers:
     def pytest_sessionstart(self) -> Generator[None, None, None]:
         try:
             return (yield)
-        except (execnet.HostNotFound, EOFError):
+        except (execnet.HostNotFound, EOFError, OSError):
             if not self._remote:
                 raise
-            host = self.hosts[len(self._names)]
+            host = self.hosts[min(len(self._names), len(self.hosts) - 1)]
             remedy = "check that ssh reaches it without a password, and that it has that Python"
             raise pytest.UsageError(f"host {host}: cannot start a worker; {remedy}") from None
 
