@@ -16,17 +16,17 @@ from .bench import CARRIER, PLACEMENT, Bench, Line, ns, output_of, run_row, tool
 WINDOW = 200 * MS
 
 
-def _perf_overrun(*subject: object) -> int:
-    """perf gets the source's CPU and priority."""
+def _perf_overrun(*subject: object, targets: int = 1) -> int:
+    """perf gets the source's CPU and priority. It sums its duration over attached threads."""
     options = ["stat", "-x,", "-e", "task-clock:u,duration_time", "--timeout", WINDOW // MS]
     with source.undisturbed(PLACEMENT.source):
         report = output_of(tool("perf", "linux-perf"), *options, *subject)
     [duration] = re.findall(r"(\d+),ns,duration_time", report)
-    return int(duration) - WINDOW
+    return int(duration) // targets - WINDOW
 
 
 def cutoff(bench: Bench) -> Iterator[Line]:
-    """Against the better of perf's two modes: starting the subject, and attaching to it."""
+    """Beside both of perf's modes: starting the subject, and attaching to it."""
     for threads in (1, 8, 32, 64):
         spin = [
             "chrt",
@@ -41,37 +41,40 @@ def cutoff(bench: Bench) -> Iterator[Line]:
         ours, launched, attached = [], [], []
         for _ in range(11):
             _, raw = run_row("linux", workload(closed={"loci": threads}), WINDOW)
-            ours.append(raw.edges["disable"].error)
+            ours.append(raw.edges["cutoff"].error)
             launched.append(_perf_overrun("--", *spin))
             with subprocess.Popen(spin, stdout=subprocess.PIPE) as subject:
                 try:
                     assert subject.stdout
                     subject.stdout.readline()
-                    attached.append(_perf_overrun("-p", subject.pid))
+                    attached.append(_perf_overrun("-p", subject.pid, targets=threads))
                 finally:
                     subject.kill()
-        own, first, second = median(ours), median(launched), median(attached)
-        peer = min(first, second)
-        found = f"{ns(own)}; perf stat {ns(first)}, attached {ns(second)}; {peer / own:.1f}x"
-        yield Line(f"busy threads: {threads}", found, "5x", peer >= 5 * own)
+        own = median(ours)
+        for mode, peer in (("starting", median(launched)), ("attached to", median(attached))):
+            found = f"{ns(own)}; perf stat {mode} them {ns(peer)}; {peer / own:.1f}x"
+            yield Line(f"busy threads: {threads}", found, "5x", peer >= 5 * own)
 
 
 def source_lateness(_: Bench) -> Iterator[Line]:
-    """FCB's figure runs to the end of the write that wakes a real row."""
+    """cyclictest stops its clock on waking. FCB's gate runs on, to the end of waking a real row."""
     cyclictest = tool("cyclictest", "rt-tests")
-    ours: list[int] = []
+    ours: dict[str, list[int]] = {"release": [], "written": []}
     theirs: list[int] = []
-    for _round in range(5):
+    for _round in range(10):
         schedule, raw = run_row("linux", load_workload("steady"), 2 * SECOND)
-        ours += (raw.releases["written"] - raw.t0 - schedule.ticks["at"]).tolist()
+        for stamp, samples in ours.items():
+            samples.extend((raw.releases[stamp] - raw.t0 - schedule.ticks["at"]).tolist())
         policy = f"--priority={source.PRIORITY}" if raw.realtime_source else "--policy=other"
         options = ["--default-system", "--nsecs", "--verbose", "--interval=1000", "--loops=2000"]
         report = output_of(cyclictest, *options, policy, f"--affinity={PLACEMENT.source}", "-t1")
         theirs += map(int, re.findall(r"^\s*0:\s*\d+:\s*(\d+)$", report, re.MULTILINE))
     for rank, factor in ((50, 10), (99, 4)):
-        own, peer = (float(np.percentile(samples, rank)) for samples in (ours, theirs))
-        found = f"{ns(own)}; cyclictest {ns(peer)}; {peer / own:.1f}x"
-        yield Line(f"p{rank}", found, f"{factor}x", peer >= factor * own)
+        peer = float(np.percentile(theirs, rank))
+        for when, samples in zip(("before", "after"), ours.values(), strict=True):
+            own = float(np.percentile(samples, rank))
+            found = f"{ns(own)}; cyclictest {ns(peer)}; {peer / own:.1f}x"
+            yield Line(f"p{rank}, {when} the write", found, f"{factor}x", peer >= factor * own)
 
 
 def floor(bench: Bench) -> Iterator[Line]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..model.figure import Distribution
 from ..model.plan import COUNTER_LEVELS, Tolerances
-from ..model.run import DOMAINS, Counter, RawRun
+from ..model.run import COUNTER_EDGES, DOMAINS, Counter, RawRun
 from ..model.schedule import Schedule
 from .percentiles import distribution
 
@@ -27,7 +27,7 @@ def source_lateness(schedule: Schedule, raw: RawRun, tolerances: Tolerances) -> 
 
 
 def cutoff(window: int, raw: RawRun, tolerances: Tolerances) -> Iterator[str]:
-    for name, intended in (("enable", raw.t0), ("disable", raw.t0 + window)):
+    for name, intended in zip(COUNTER_EDGES, (raw.t0, raw.t0 + window), strict=True):
         edge = raw.edges.get(name)
         if edge is None or edge.intended != intended:
             yield f"the {name} edge was not armed for its end of the window"

@@ -1,15 +1,23 @@
 """Which counters a host offers, and those of one run."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..host.topology import pmu_type
 from ..judge.host_gates import counter_problems
 from ..model.plan import COUNTER_LEVELS
 from ..model.run import USER_AND_KERNEL, Counter
+from ..model.units import US
 from ..process.tree import Tree
 from . import perf
 from .source import pinned
+
+#: Nanoseconds after t0, the name of its edge, and what to do then.
+Timed = tuple[int, str, Callable[[], object]]
+
+# A cutoff with warm caches is about three times as quick, so one is tried just beforehand. With
+# more threads than this, the trial would not be over in time to pay for itself.
+_WARM_UP_LEAD, _WARM_UP_THREADS = 500 * US, 2000
 
 
 def probe(carriers: tuple[int, ...], level: str = "hardware") -> dict[str, Counter]:
@@ -54,20 +62,32 @@ class Meter:
 
     def __init__(self, group: perf.Group, tree: Tree) -> None:
         self._group, self._tree = group, tree
+        self._totals = b""
         self._first: Mapping[int, int] = {}
         self._last: Mapping[int, int] = {}
+
+    def jobs(self, window: int) -> list[Timed]:
+        jobs: list[Timed] = [(0, "enable", self.enable)]
+        if window > _WARM_UP_LEAD and len(self._tree.threads()) <= _WARM_UP_THREADS:
+            jobs.append((window - _WARM_UP_LEAD, "warm_up", self.cut_off))
+        return [*jobs, (window, "cutoff", self.cut_off), (window, "disable", self.disable)]
 
     def enable(self) -> None:
         self._group.enable()
         self._first = self._tree.cpu_times()
 
-    def disable(self) -> None:
-        self._group.disable()
+    def cut_off(self) -> None:
+        """Fixes the totals. A read interrupts each carrier once; disabling, once per thread."""
+        self._totals = self._group.snapshot()
         self._last = self._tree.cpu_times()
 
+    def disable(self) -> None:
+        self._group.disable()
+
     def read(self) -> dict[str, Counter]:
+        counted = self._group.read(self._totals)
         if self._first.keys() == self._last.keys():
             cpu = Counter(sum(self._last.values()) - sum(self._first.values()), USER_AND_KERNEL)
         else:
             cpu = Counter(None, USER_AND_KERNEL, reason="a process of the row ended in the window")
-        return self._group.read() | {"process_cpu": cpu}
+        return counted | {"process_cpu": cpu}

@@ -104,11 +104,14 @@ class Group:
         if self._opened:
             fcntl.ioctl(self._leader, _DISABLE, 0)
 
-    def read(self) -> dict[str, Counter]:
+    def snapshot(self) -> bytes:
+        """The totals so far, left undecoded so that taking them is quick."""
+        return os.read(self._leader, 8 * (3 + len(self._opened))) if self._opened else b""
+
+    def read(self, snapshot: bytes | None = None) -> dict[str, Counter]:
         counters = dict(self._missing)
         if self._opened:
-            reading = struct.Struct(f"{3 + len(self._opened)}Q")
-            _, enabled, running, *values = reading.unpack(os.read(self._leader, reading.size))
+            _, enabled, running, *values = memoryview(snapshot or self.snapshot()).cast("Q")
             for name, value in zip(self._opened, values, strict=True):
                 counters[name] = Counter(value, self._wanted[name].domain, enabled, running)
         return {name: counters[name] for name in self._wanted}

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
@@ -27,7 +27,7 @@ from ..rows import wire
 from ..rows.build import Built
 from . import perf, source
 from .conversation import Conversation
-from .counters import Meter, left_out, wanted_events
+from .counters import Meter, Timed, left_out, wanted_events
 from .disturb import Disturbance
 
 #: From arming to t0: long enough for a runtime to finish spinning after the handshake.
@@ -65,10 +65,8 @@ def measure(
                 _check_confined(tree, carriers)
 
             meter = Meter(group, tree)
-            extras: list[tuple[int, str, Callable[[], object]]]
-            extras = [(d.at, d.name, partial(d.act, tree)) for d in disturbances]
-            if schedule.window is not None:
-                extras += [(0, "enable", meter.enable), (schedule.window, "disable", meter.disable)]
+            extras: list[Timed] = [(d.at, d.name, partial(d.act, tree)) for d in disturbances]
+            extras += meter.jobs(schedule.window) if schedule.window else []
             extras.sort(key=itemgetter(0))
             with talk.phase("window"), source.undisturbed(placement.source) as realtime:
                 t0 = monotonic_ns() + LEAD

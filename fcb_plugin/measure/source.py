@@ -13,7 +13,7 @@ from ..model.tables import Ints
 from ..model.units import US
 
 #: A sleep can overrun by about this much, so the source wakes early and spins for the rest.
-SPIN = 300 * US
+SPIN = 500 * US
 PRIORITY = 50
 
 Job = tuple[int, Callable[[], object]]

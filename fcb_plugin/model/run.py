@@ -14,6 +14,8 @@ DOMAINS = {
     "process_cpu": USER_AND_KERNEL,
     "context_switches": KERNEL,
 }
+#: The edges between which the counters' totals were taken.
+COUNTER_EDGES = ("enable", "cutoff")
 
 
 class Counter(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -64,7 +66,7 @@ class RawRun(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     t0: int
     deadline: int
     releases: Table
-    #: `enable` and `disable` in a timed run, and any disturbance that a control planted.
+    #: What was done to the counters in a timed run, and any disturbance that a control planted.
     edges: dict[str, Edge]
     counters: dict[str, Counter]
     peak_memory: int | None

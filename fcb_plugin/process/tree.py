@@ -13,7 +13,7 @@ class Tree:
     def __init__(self, warden_pid: int) -> None:
         self.pids = [p.pid for p in psutil.Process(warden_pid).children(recursive=True)]
 
-    def _threads(self) -> list[Path]:
+    def threads(self) -> list[Path]:
         return [task for pid in self.pids for task in Path(f"/proc/{pid}/task").glob("[0-9]*")]
 
     def cpu_times(self) -> dict[int, int]:
@@ -28,7 +28,7 @@ class Tree:
 
     def allowed_cpus(self) -> set[int]:
         cpus: set[int] = set()
-        for thread in self._threads():
+        for thread in self.threads():
             with suppress(ProcessLookupError):
                 cpus |= os.sched_getaffinity(int(thread.name))
         return cpus
@@ -42,7 +42,7 @@ class Tree:
         return sum(map(int, peaks)) * 1024 if peaks else None
 
     def stopped(self) -> bool:
-        for thread in self._threads():
+        for thread in self.threads():
             with suppress(OSError):
                 if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] not in b"TZ":
                     return False

@@ -11,6 +11,7 @@ import jinja2
 from ..judge.summary import Summary
 from ..model.measures import MEASURES
 from ..model.plan import GATES, TIER_A_ROWS
+from ..model.run import COUNTER_EDGES
 from . import quantities, sentences
 from .charts import charts
 
@@ -53,7 +54,7 @@ def _worst_timing(summary: Summary) -> Iterator[tuple[str, list[int | None]]]:
         ]
         late = [run.tick_lateness.percentiles for run in runs if run.tick_lateness.percentiles]
         worst = [max((each[rank] for each in late), default=None) for rank in ("50", "99", "100")]
-        edge = max((error for run in runs for error in run.edge_error.values()), default=None)
+        edge = max((run.edge_error[name] for run in runs for name in COUNTER_EDGES), default=None)
         yield sentences.title(summary, standing), [*worst, edge]
 
 

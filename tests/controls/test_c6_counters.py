@@ -5,6 +5,7 @@ import pytest
 from fcb_plugin.api import MS, Intent, Schedule
 from fcb_plugin.judge.accepted import cpu_counter
 from fcb_plugin.measure import perf
+from fcb_plugin.model.run import COUNTER_EDGES
 from fcb_plugin.model.schedule import FASTEST_TRANSITION
 
 from .support import SCRIPT, rounds_lasting
@@ -22,7 +23,7 @@ def test_every_thread_is_counted(fcb, fcb_row):
     )
     assert counted >= least > 0, f"threads were missed: counted {counted:,} ns of {least:,.0f}"
     run.require("counters")
-    fcb.note(cutoff_ns=max(edge.error for edge in run.raw.edges.values()))
+    fcb.note(cutoff_ns=max(run.raw.edges[name].error for name in COUNTER_EDGES))
 
 
 def test_work_after_the_deadline_stays_out_of_the_totals(fcb, fcb_row):
@@ -32,7 +33,7 @@ def test_work_after_the_deadline_stays_out_of_the_totals(fcb, fcb_row):
     run.require()
     assert run.total("inflight") == 1, "no work straddled the deadline"
     edges = run.raw.edges
-    most = edges["disable"].after - edges["enable"].before + CLOCK_TICK
+    most = edges["cutoff"].after - edges["enable"].before + CLOCK_TICK
     counted = run.raw.counters[cpu_counter(fcb.counters)].value
     assert counted <= most, f"counted {counted:,} ns on one carrier in a window of {most:,} ns"
 

@@ -82,7 +82,7 @@ def raw_run(name, schedule, carriers=(0,), latency=100 * US, cpu=2 * US, late=1 
     served = schedule.loci["intents"] * serves
     raw = invent(schedule, served, 0, 0, latency - 10, 10)
     raw.releases["written"] += late
-    ends = {"enable": raw.t0, "disable": raw.deadline}
+    ends = {"enable": raw.t0, "cutoff": raw.deadline}
     return replace(
         raw,
         row=name,

@@ -86,7 +86,7 @@ def test_source_lateness_is_held_to_both_bounds(ticks, late, holds):
     assert list(failed(raw)) == ([] if holds else ["source_lateness"])
 
 
-@pytest.mark.parametrize("edge", ["enable", "disable"])
+@pytest.mark.parametrize("edge", ["enable", "cutoff"])
 @pytest.mark.parametrize(("after", "holds"), [(2 * MS, True), (2 * MS + 1, False)])
 def test_both_counter_edges_are_held_to_the_tolerance(edge, after, holds):
     raw = raw_run("a", SCHEDULE)
