@@ -46,7 +46,7 @@ def derive(schedule: Schedule, raw: RawRun) -> Metrics:
         figures=figures | closed_figures | _long_work(schedule, raw, admitted),
         open=populations,
         closed=closed,
-        timeline=timeline,
+        timeline=timeline if released else _closed_timeline(schedule, raw),
         tick_lateness=tick_lateness(schedule, raw),
         edge_error={name: edge.error for name, edge in raw.edges.items()},
         counters=raw.counters,
@@ -106,6 +106,13 @@ def _timeline(
             progress[low:high].partition(rank)
             points.append((start, int(progress[low + rank])))
     return points
+
+
+def _closed_timeline(schedule: Schedule, raw: RawRun) -> list[tuple[int, int]]:
+    later = raw.result.closed_samples[raw.result.closed_samples["number"] != 0]
+    later = later[np.argsort(later["t_ready"])]
+    waits, ready = later["t_complete"] - later["t_ready"], later["t_ready"] - raw.t0
+    return _timeline(waits, ready, np.ones_like(ready), schedule.window)
 
 
 def _open_tail(schedule: Schedule, raw: RawRun) -> Figure:

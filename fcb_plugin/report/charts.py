@@ -7,8 +7,9 @@ from statistics import median
 from ..judge.frontier import Frontier
 from ..judge.summary import Standing, Summary
 from ..model.figure import Distribution, Metrics
-from ..model.measures import MEASURES
+from ..model.measures import LATENCIES, MEASURES
 from .axes import Axis, fitted, lanes, percentile_axis
+from .sentences import left_unserved
 
 Point = tuple[float, float]
 
@@ -39,10 +40,11 @@ def _along(series: list[Series], coordinate: int) -> list[float]:
 def charts(summary: Summary, standing: Standing) -> Iterator[Chart]:
     workload = summary.plan.workload(standing.workload)
     runs = {row: summary.runs(standing, row) for row in standing.rows}
-    yield _percentiles(runs, bool(workload.open))
-    yield _timeline(runs, 2 * summary.plan.window)
+    unserved = left_unserved(standing, summary.plan)
+    yield _percentiles(runs, bool(workload.open), unserved)
+    yield _timeline(runs, 2 * summary.plan.window, bool(workload.open), unserved)
     drawn = [each for each in standing.frontiers if each.members] or standing.frontiers[:1]
-    yield from (_frontier(standing, frontier) for frontier in drawn)
+    yield from (_frontier(standing, frontier, unserved) for frontier in drawn)
     waits = ["unserved_tail"] * bool(workload.open)
     for name in waits + ["largest_gap", "closed_tail"] * bool(workload.closed):
         yield _strip(standing, name)
@@ -59,7 +61,7 @@ def curve(populations: list[Distribution]) -> list[Point]:
     return [(x, median(each[rank] for each in known)) for rank, x in places.items()]
 
 
-def _percentiles(runs: dict[str, list[Metrics]], is_open: bool) -> Chart:
+def _percentiles(runs: dict[str, list[Metrics]], is_open: bool, unserved: str) -> Chart:
     title = "Latency by percentile"
     curves = {
         row: curve([(m.open if is_open else m.closed)["ready_to_progress"] for m in metrics])
@@ -79,10 +81,11 @@ def _percentiles(runs: dict[str, list[Metrics]], is_open: bool) -> Chart:
         percentile_axis(round(max(_along(series, 0)))),
         fitted("latency", _along(series, 1), "ns"),
     )
-    return Chart(title, f"{caption} Each point is the median across blocks.", series, axes)
+    caption += f" Each point is the median across blocks.{unserved}"
+    return Chart(title, caption, series, axes)
 
 
-def _timeline(runs: dict[str, list[Metrics]], window: int) -> Chart:
+def _timeline(runs: dict[str, list[Metrics]], window: int, is_open: bool, unserved: str) -> Chart:
     title = "Latency over time"
     series = [
         Series(row, list(run.timeline), "thread")
@@ -90,14 +93,15 @@ def _timeline(runs: dict[str, list[Metrics]], window: int) -> Chart:
         for run in metrics
         if run.timeline
     ]
+    what = "admitted open-loop intents" if is_open else "closed-loop samples"
     if not series:
-        return Chart(title, "Withheld: no open-loop intent was admitted.")
-    across = fitted("nominal instant", [window * 0.999], "ns", log=False)
-    caption = "p99 of the intents due in each slice of the 2B window; a line for each block."
+        return Chart(title, f"Withheld: there are no {what}.")
+    across = fitted("time since t0", [window * 0.999], "ns", log=False)
+    caption = f"p99 of the {what} due in each slice of 2B; a line for each block.{unserved}"
     return Chart(title, caption, series, (across, fitted("p99 latency", _along(series, 1), "ns")))
 
 
-def _frontier(standing: Standing, frontier: Frontier) -> Chart:
+def _frontier(standing: Standing, frontier: Frontier, unserved: str) -> Chart:
     axes = frontier.axes
     across = next((a for a in ("cpu", "instructions", "throughput") if a in axes), axes[-1])
     up = next((axis for axis in axes if axis != across), across)
@@ -114,6 +118,7 @@ def _frontier(standing: Standing, frontier: Frontier) -> Chart:
     caption = "A point for each block. A ring marks the median of a row on the frontier"
     others = [MEASURES[axis].title for axis in axes if axis not in (across, up)]
     caption += f", which also weighs {' and '.join(others)}." if others else "."
+    caption += unserved if up in LATENCIES else ""
     x_axis, y_axis = (
         fitted(MEASURES[name].title, _along(series, coordinate), MEASURES[name].unit)
         for coordinate, name in enumerate((across, up))
@@ -132,7 +137,8 @@ def _strip(standing: Standing, name: str) -> Chart:
         "largest_gap": "The longest that a closed Locus went between two completions.",
         "closed_tail": "The longest that a closed Locus had been waiting at the deadline.",
     }[name]
-    axes = fitted(measure.title, _along(series, 0), measure.unit), lanes(len(series))
-    return Chart(
-        measure.title.capitalize(), f"{caption} A point for each block.", series, axes, True
-    )
+    title, values = measure.title.capitalize(), _along(series, 0)
+    if all(each.points for each in series) and not any(values):
+        return Chart(title, f"{caption} It was zero for every row, in every block.")
+    axes = fitted(measure.title, values, measure.unit), lanes(len(series))
+    return Chart(title, f"{caption} A point for each block.", series, axes, laned=True)

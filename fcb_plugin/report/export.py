@@ -93,8 +93,8 @@ def as_markdown(summary: Summary) -> str:
             grid.append([_plain(row)])
             for name in names:
                 estimate, unit = estimates[name], MEASURES[name].unit
-                spread = f" ({interval(estimate, unit)})" if standing.accepted_blocks > 2 else ""
-                grid[-1].append(quantity(estimate.median, unit) + spread * bool(estimate.interval))
+                spread = interval(estimate, unit)
+                grid[-1].append(quantity(estimate.median, unit) + (spread and f" ({spread})"))
         lines += ["", f"## {_plain(sentences.title(summary, standing))}", ""]
         lines += [sentences.blocks_line(standing), "", *(f"| {' | '.join(r)} |" for r in grid), ""]
         lines += [f"- {_plain(note)}" for note in sentences.notes(standing, names)]

@@ -39,9 +39,14 @@ def quantity(value: float | None, unit: Unit, short: bool = False) -> str:
     return (digits.rstrip("0").rstrip(".") if short and "." in digits else digits) + suffix
 
 
+def worth_showing(estimate: Estimate) -> bool:
+    """The interval of two blocks misses the median as often as not."""
+    return (estimate.coverage or 0) > 0.5
+
+
 def interval(estimate: Estimate, unit: Unit) -> str:
     """In the unit of the median, which stands beside it."""
-    if estimate.interval is None or estimate.median is None:
+    if estimate.interval is None or estimate.median is None or not worth_showing(estimate):
         return ""
     size, _ = _scale(estimate.median or estimate.interval[1], unit)
     return "..".join(_digits(end / size) for end in estimate.interval)

@@ -38,8 +38,8 @@ def _standing(summary: Summary, standing: Standing) -> list[str]:
     grid = [["", *(title[0] for title in titles)], ["row", *(title[2] for title in titles)]]
     for row, estimates in standing.rows.items():
         grid.append([row, *(quantity(estimates[n].median, MEASURES[n].unit) for n in names)])
-        if standing.accepted_blocks > 2:
-            grid.append(["", *(interval(estimates[n], MEASURES[n].unit) for n in names)])
+        if any(intervals := [interval(estimates[n], MEASURES[n].unit) for n in names]):
+            grid.append(["", *intervals])
     return [
         wrap(f"{heading} {sentences.blocks_line(standing)}"),
         table(grid),

@@ -7,7 +7,7 @@ from ..judge.summary import Standing, Summary
 from ..model.measures import MEASURES
 from ..model.plan import Plan
 from ..model.provenance import Host
-from .quantities import percent, quantity
+from .quantities import percent, quantity, worth_showing
 
 _COUNTERS = {
     "hardware": "hardware counters",
@@ -52,10 +52,30 @@ def plan_line(plan: Plan) -> str:
 def blocks_line(standing: Standing) -> str:
     blocks = standing.accepted_blocks
     text = "Medians of " * (blocks > 1) + counted(blocks, "accepted block")
-    coverages = (e.coverage for row in standing.rows.values() for e in row.values() if e.coverage)
-    if (coverage := next(coverages, 0)) > 0.5:
+    shown = (e.coverage for row in standing.rows.values() for e in row.values() if worth_showing(e))
+    if coverage := next(shown, None):
         text += f", with {percent(coverage)} intervals"
     return text + (f"; {standing.rejected_blocks} rejected." if standing.rejected_blocks else ".")
+
+
+def _tied_groups(pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """Ties are not transitive, so a row joins a group only if it ties with every member."""
+    tied = set(pairs)
+    groups: list[list[str]] = []
+    for a, b in pairs:
+        if not any(a in group and b in group for group in groups):
+            groups.append(group := [a, b])
+            for _, row in pairs:
+                if all((member, row) in tied for member in group):
+                    group.append(row)
+    return groups
+
+
+def left_unserved(standing: Standing, plan: Plan) -> str:
+    """A warning for wherever latency is shown without the unserved share beside it."""
+    shares = {row: each["unserved_share"].median or 0 for row, each in standing.rows.items()}
+    over = [f"{r} {quantity(s, 'share')}" for r, s in shares.items() if s > plan.unserved_margin]
+    return f" Left unserved, and so in no latency here: {listed(over)}." if over else ""
 
 
 def frontier_line(frontier: Frontier) -> str:
@@ -66,7 +86,7 @@ def frontier_line(frontier: Frontier) -> str:
         axes = listed([MEASURES[axis].title for axis in frontier.axes])
         verb = "is alone" if len(frontier.members) == 1 else "are"
         parts = [f"{listed(frontier.members)} {verb} on the frontier of {axes}."]
-        parts += [f"{a} and {b} tie." for a, b in frontier.ties]
+        parts += [f"{listed(group)} tie." for group in _tied_groups(frontier.ties)]
         parts += [f"Note: {frontier.reason}."] if frontier.reason else []
     return " ".join(
         parts + [f"{row} is left out: {why}." for row, why in frontier.left_out.items()]

@@ -8,12 +8,14 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from fcb_plugin.api import MS, Schedule, Step
 from fcb_plugin.judge.authorize import official_volume
 from fcb_plugin.judge.metrics import derive
 from fcb_plugin.model.plan import TIER_A_WINDOW, TIER_A_WORKLOADS
+from fcb_plugin.model.tables import CLOSED_SAMPLE
 from fcb_plugin.settings import load_workload
 
-from .reference import bulk, invent, naive_percentile, naive_populations, small
+from .reference import T0, bulk, invent, naive_percentile, naive_populations, small
 
 pytestmark = pytest.mark.usefixtures("fcb")
 
@@ -49,6 +51,21 @@ def test_the_worked_fixture_gives_its_answers_byte_for_byte():
     derived = metrics.figures | metrics.open
     output = msgspec.json.encode({name: derived[name] for name in msgspec.json.decode(ANSWERS)})
     assert output == ANSWERS, "the fixture's metrics have changed"
+
+
+def test_a_closed_loops_start_stands_apart_and_each_sample_falls_in_its_own_slice():
+    schedule = Schedule.of(closed={0: [Step()]}, sample_every=1, window=40 * MS)
+    raw = invent(schedule, [0], 0, 0, 0, 0)
+    # (number, ready, complete), out of order as a row may write them. Each slice is 1 ms.
+    samples = [(2, 3 * MS, 3 * MS + 70), (0, -T0, MS), (1, MS, 3 * MS), (3, 3 * MS + 70, 4 * MS)]
+    rows = [(0, number, T0 + ready, T0 + end - 5, T0 + end) for number, ready, end in samples]
+    result = msgspec.structs.replace(raw.result, closed_samples=np.array(rows, CLOSED_SAMPLE))
+    metrics = derive(schedule, msgspec.structs.replace(raw, result=result))
+
+    start, later = metrics.closed["start"], metrics.closed["ready_to_progress"]
+    assert (start.count, start.at("100").value) == (1, MS)
+    assert [later.at(rank).value for rank in ("0", "50", "100")] == [70, MS - 70, 2 * MS]
+    assert metrics.timeline == [(MS, 2 * MS), (3 * MS, MS - 70)]
 
 
 EVENT = st.tuples(st.integers(0, 8), st.integers(0, 3), st.integers(0, 1), st.integers(0, 1))

@@ -5,6 +5,7 @@ import pytest
 from fcb_plugin.api import MS
 from fcb_plugin.judge.estimate import ratio
 from fcb_plugin.judge.frontier import frontiers
+from fcb_plugin.report.sentences import frontier_line
 from fcb_plugin.settings import load_workload
 
 from .invented import TIER_A, figures, points, workload
@@ -50,6 +51,15 @@ def test_a_trade_off_keeps_both_rows_and_drops_the_one_behind():
 def test_a_difference_needs_every_block_and_the_margin(other, tie):
     found = frontier({"a": figures(p99=100), "b": figures(p99=other)})
     assert (found.members, found.ties) == ((("a", "b"), (("a", "b"),)) if tie else (("a",), ()))
+
+
+@pytest.mark.parametrize(
+    ("p99", "sentence"),
+    [((100, 101, 102), ". a, b and c tie."), ((100, 104, 108), ". a and b tie. b and c tie.")],
+)
+def test_rows_are_said_to_tie_together_only_if_every_pair_does(p99, sentence):
+    rows = {name: figures(p99=value) for name, value in zip("abc", p99, strict=True)}
+    assert frontier_line(frontier(rows)).endswith(sentence)
 
 
 def test_dropping_work_buys_no_latency():

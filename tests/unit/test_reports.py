@@ -96,12 +96,19 @@ def test_the_report_opens_with_the_evidence_and_stands_alone(folder, capsys):
     page = Page(written)
     text = " ".join(page.text)
     parts = ["Evidence: development", "quick is alone", "102 µs", "Latency by percentile"]
-    parts += ["Latency over time", "Frontier:", "Unserved tail", "there is no such counter"]
+    parts += ["Latency over time", "Frontier:", "zero for every row", "there is no such counter"]
     parts += ["Audits", "Rejected blocks", "Source lateness", "Tolerances", "PYTHONHASHSEED=0"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     assert not page.tags & {"script", "link", "img", "iframe"}
     assert all(value.startswith("#") for name, value in page.attributes if name in ("href", "src"))
+
+
+def test_a_latency_chart_says_what_was_left_unserved(tmp_path, summary):
+    rows = {"serves": steady(100), "drops": steady(1, serves=False)}
+    page = render(load_summary(campaign(tmp_path, rows, repeats=2)))
+    assert page.count("in no latency here: drops 100%.") == 3
+    assert "Left unserved" not in render(summary)
 
 
 def test_a_row_keeps_one_colour(summary):
