@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
+from typing import cast
 
 from .. import __version__
 from ..errors import FcbError
@@ -86,6 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.pytest = arguments_for_pytest
     # FCB does no linear algebra, and numpy's pool would take a thread for every CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status: int = import_module(f"{__package__}.{module}").run(arguments)
         sys.stdout.flush()

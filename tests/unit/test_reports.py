@@ -21,7 +21,7 @@ from fcb_plugin.report.quantities import quantity
 from fcb_plugin.report.scorecard import scorecard
 
 from .invented import campaign, steady, workload
-from .support import flat
+from .support import FCB, flat, run
 
 PRESENTATIONS = {"terminal": scorecard, "html": render, **FORMATS}
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b *c* [d](e)", '" onload="x']
@@ -84,6 +84,11 @@ def test_a_real_scorecard_fits_80_columns():
     text = scorecard(load_summary(ROOT / "receipts/smoke"))
     assert max(map(len, text.splitlines())) <= 80
     assert "\x1b" not in text
+
+
+def test_the_scorecard_prints_in_an_ascii_locale(folder):
+    locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": 0, "PYTHONUTF8": 0}
+    assert "102 µs" in run(FCB, "report", folder, cwd=folder, env=locale)
 
 
 def test_the_report_opens_with_the_evidence_and_stands_alone(folder, capsys):

@@ -62,6 +62,7 @@ def test_units_are_read_as_people_type_them(parser, text, value):
         ('axes = ["cost"]\n[[closed]]\nloci = 1\n' + OPEN, "axes", "remove cost"),
         ('description = "nothing"', "open", "add an [[open]] or [[closed]]"),
         ("tick = 1ms", "not valid TOML", "need straight quotes"),
+        ('#\ntick =\xa0"1ms"\n', r"""'tick =\xa0"1ms"'""", "use plain spaces"),
         ("#" * 2**20 + "\n", "larger than 1 MiB", "the right file"),
     ],
     ids=lambda text: text[-30:],
