@@ -53,7 +53,7 @@ def test_the_worked_fixture_gives_its_answers_byte_for_byte():
     assert output == ANSWERS, "the fixture's metrics have changed"
 
 
-def test_a_closed_loops_start_stands_apart_and_each_sample_falls_in_its_own_slice():
+def test_a_closed_loops_samples_give_their_answers():
     schedule = Schedule.of(closed={0: [Step()]}, sample_every=1, window=40 * MS)
     raw = invent(schedule, [0], 0, 0, 0, 0)
     # (number, ready, complete), out of order as a row may write them. Each slice is 1 ms.
@@ -63,7 +63,8 @@ def test_a_closed_loops_start_stands_apart_and_each_sample_falls_in_its_own_slic
     metrics = derive(schedule, msgspec.structs.replace(raw, result=result))
 
     start, later = metrics.closed["start"], metrics.closed["ready_to_progress"]
-    assert (start.count, start.at("100").value) == (1, MS)
+    assert (start.count, later.count) == (1, 3), "the first sample does not stand apart"
+    assert start.at("100").value == MS
     assert [later.at(rank).value for rank in ("0", "50", "100")] == [70, MS - 70, 2 * MS]
     assert metrics.timeline == [(MS, 2 * MS), (3 * MS, MS - 70)]
 
