@@ -1,4 +1,4 @@
-"""Everything that is derived from one audited run. Linear in the samples, the sorts aside."""
+"""Everything that is derived from one audited run. Linear in the open-loop samples."""
 
 from itertools import pairwise
 from typing import Any
@@ -13,7 +13,7 @@ from ..model.tables import COUNT_COLUMNS, Ints, Mask
 from ..model.transition import RESOLUTIONS, Outcome
 from ..model.units import SECOND
 from .host_gates import tick_lateness
-from .percentiles import FINE, USUAL, distribution, position
+from .percentiles import FINE, USUAL, distribution, position, weighted
 
 TIMELINE_SLICES = 40
 NO_OPEN, NO_CLOSED = "no open-loop intent was released", "the workload has no closed loop"
@@ -60,7 +60,7 @@ def _open_latencies(
 ) -> tuple[dict[str, Distribution], list[tuple[int, int]]]:
     samples, ticks = raw.result.samples, schedule.ticks
     outcome = samples["outcome"].astype(np.int8)
-    # No latency exceeds the window, and 32-bit values sort about twice as fast.
+    # No latency exceeds the window, and 32-bit values partition about twice as fast.
     narrow = np.uint32 if raw.deadline - raw.t0 < 2**32 else np.int64
 
     def since(per_tick: Ints, times: NDArray[Any]) -> NDArray[Any]:
@@ -68,9 +68,8 @@ def _open_latencies(
         np.subtract(times, waits, out=waits, dtype=narrow, casting="unsafe")
         return waits
 
-    def population(values: NDArray[Any], kind: str, fine: bool = False) -> Distribution:
-        reason = f"no open-loop intent was {kind}" if released else NO_OPEN
-        return distribution(values, reason, FINE if fine else USUAL)
+    def none(kind: str) -> str:
+        return f"no open-loop intent was {kind}" if released else NO_OPEN
 
     nominal = ticks["at"] + raw.t0
     release, received = raw.releases["release"], raw.result.ticks["received"]
@@ -78,16 +77,16 @@ def _open_latencies(
     progress = resolution[admitted]
     per_tick = np.add.reduceat(admitted, np.append(0, ticks["end"])[:-1], dtype=np.int64)
     timeline = _timeline(progress, ticks["at"], per_tick, schedule.window)
-    found = {"ready_to_progress": population(progress, "admitted", fine=True)}
-    found["resolution"] = population(resolution[outcome != Outcome.UNRESOLVED], "resolved")
+    found = {"ready_to_progress": distribution(progress, none("admitted"), FINE)}
+    found["resolution"] = distribution(resolution[outcome != Outcome.UNRESOLVED], none("resolved"))
     for name, kind in RESOLUTIONS.items():
         if kind != Outcome.ADMITTED:
-            found[name] = population(resolution[outcome == kind], f"refused as {name}")
+            found[name] = distribution(resolution[outcome == kind], none(f"refused as {name}"))
     del resolution, progress
     for name, origin in (("ready_to_begin", nominal), ("queueing", received)):
-        found[name] = population(since(origin, samples["t_begin"])[admitted], "admitted")
+        found[name] = distribution(since(origin, samples["t_begin"])[admitted], none("admitted"))
     for name, waits in (("source_lateness", release - nominal), ("ingress", received - release)):
-        found[name] = population(np.repeat(waits.astype(narrow), per_tick), "admitted")
+        found[name] = weighted(waits, per_tick, none("admitted"))
     return found, timeline
 
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..model.figure import Distribution
+from ..model.tables import Ints
 
 Ranks = Mapping[str, Fraction]
 
@@ -25,10 +27,32 @@ def position(share: Fraction, count: int) -> int:
     return max(-(-count * share.numerator // share.denominator) - 1, 0)
 
 
+def _settle(values: NDArray[Any], places: list[int]) -> None:
+    """Gives these places the values that a sort would, in linear time.
+
+    One place at a time, since numpy vectorises only that.
+    """
+    if places:
+        pivot = min(places, key=lambda place: abs(2 * place - len(values)))
+        values.partition(pivot)
+        _settle(values[:pivot], [place for place in places if place < pivot])
+        _settle(values[pivot + 1 :], [place - pivot - 1 for place in places if place > pivot])
+
+
 def distribution(values: NDArray[Any], if_empty: str, ranks: Ranks = USUAL) -> Distribution:
-    """Sorts `values` in place."""
+    """Reorders `values` in place."""
     if not len(values):
         return Distribution(0, None, if_empty)
-    values.sort()
-    found = {rank: int(values[position(share, len(values))]) for rank, share in ranks.items()}
-    return Distribution(len(values), found)
+    places = {rank: position(share, len(values)) for rank, share in ranks.items()}
+    _settle(values, list(places.values()))
+    return Distribution(len(values), {rank: int(values[place]) for rank, place in places.items()})
+
+
+def weighted(values: Ints, repeats: Ints, if_empty: str) -> Distribution:
+    """The distribution of `np.repeat(values, repeats)`, without making it."""
+    if not (count := int(repeats.sum())):
+        return Distribution(0, None, if_empty)
+    order = np.argsort(values)
+    places = [position(share, count) for share in USUAL.values()]
+    found = values[order[np.searchsorted(np.cumsum(repeats[order]), places, "right")]]
+    return Distribution(count, dict(zip(USUAL, found.tolist(), strict=True)))
