@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..model.figure import Distribution, Figure, Metrics, quotient
 from ..model.run import RawRun
 from ..model.schedule import Schedule
-from ..model.tables import COUNT_COLUMNS, Ints, Mask
+from ..model.tables import COUNT_COLUMNS, Ints, Mask, Table
 from ..model.transition import RESOLUTIONS, Outcome
 from ..model.units import SECOND
 from .host_gates import tick_lateness
@@ -107,8 +107,14 @@ def _timeline(
     return points
 
 
+def _first_and_later(raw: RawRun) -> tuple[Table, Table]:
+    """A closed Locus's first sample measures its start, and stands apart."""
+    samples = raw.result.closed_samples
+    return samples[samples["number"] == 0], samples[samples["number"] != 0]
+
+
 def _closed_timeline(schedule: Schedule, raw: RawRun) -> list[tuple[int, int]]:
-    later = raw.result.closed_samples[raw.result.closed_samples["number"] != 0]
+    _, later = _first_and_later(raw)
     later = later[np.argsort(later["t_ready"])]
     waits, ready = later["t_complete"] - later["t_ready"], later["t_ready"] - raw.t0
     return _timeline(waits, ready, np.ones_like(ready), schedule.window)
@@ -127,10 +133,10 @@ def _closed(schedule: Schedule, raw: RawRun) -> tuple[dict[str, Distribution], d
     if not len(members):
         names = ("largest_gap", "closed_tail", "longest_wait", "fairness")
         return {}, dict.fromkeys(names, Figure(None, NO_CLOSED))
-    totals, samples = raw.result.totals[members], raw.result.closed_samples
+    totals = raw.result.totals[members]
     start_events = schedule.by_locus[schedule.first[members]]
     started = raw.t0 + schedule.ticks["at"][schedule.tick_of(start_events)]
-    first, later = samples[samples["number"] == 0], samples[samples["number"] != 0]
+    first, later = _first_and_later(raw)
     start = first["t_complete"] - started[np.searchsorted(members, first["locus"])]
     none = "no closed-loop transition was sampled"
     populations = {

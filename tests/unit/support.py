@@ -16,6 +16,8 @@ from fcb_plugin.receipts.store import load_summary
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 FCB, PYTEST = str(SCRIPTS / "fcb"), str(SCRIPTS / "pytest")
 PATIENCE = 300
+#: The end of a plan file that no busy host can fail.
+LENIENT = '[tolerances]\nsource_p99 = "60s"\nsource_max = "60s"\nedge = "60s"'
 
 quick = settings(
     derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -48,8 +50,7 @@ def small_plan(folder, **fields):
     """Options for a short campaign, whose tolerances no busy host can exceed."""
     given = {"rows": ["asyncio"], "workloads": ["crowd"], "window": "30ms", "repeats": 1} | fields
     lines = [f"{key} = {value!r}" for key, value in given.items()]
-    lines += ["[tolerances]", *(f'{key} = "60s"' for key in ("source_p99", "source_max", "edge"))]
-    (folder / "plan.toml").write_text("\n".join(lines))
+    (folder / "plan.toml").write_text("\n".join([*lines, LENIENT]))
     return [f"--fcb-plan={folder / 'plan.toml'}", f"--fcb-receipts={folder / 'receipts'}"]
 
 

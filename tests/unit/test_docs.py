@@ -14,7 +14,7 @@ from fcb_plugin.options import OPTIONS
 from fcb_plugin.paths import ROOT
 from fcb_plugin.rows.mutants import catalogue
 
-from .support import SCRIPTS, run, small_plan
+from .support import LENIENT, SCRIPTS, run
 
 PAGES = {path.name: path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 
@@ -33,9 +33,7 @@ def test_the_examples_run(fcb, tmp_path, page, needs, shows):
     (here := tmp_path / "my project").mkdir()
     env = {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
     # The examples keep the default tolerances, which a busy host may exceed.
-    small_plan(tmp_path)
-    lenient = re.search(r"(?s)\[tolerances].*", (tmp_path / "plan.toml").read_text())[0]
-    (tmp_path / "plan.toml").write_text(lenient)
+    (tmp_path / "plan.toml").write_text(LENIENT)
     output = ""
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", PAGES[page]):
         if language == "sh":
