@@ -33,7 +33,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         # Escaped, a pasted no-break space or curly quote shows for what it is.
-        number = re.search(r"at line (\d+)", str(error))
+        number = re.search(r"at line (\d+), column \d+\)$", str(error))
         line = f" in {text.split(chr(10))[int(number[1]) - 1][:100]!a}" if number else ""
         hint = 'use plain spaces; text and units need straight quotes, as in tick = "1ms"'
         raise InputError(f"{path}: not valid TOML: {error}{line}; {hint}") from None

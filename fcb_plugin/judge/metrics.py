@@ -46,7 +46,7 @@ def derive(schedule: Schedule, raw: RawRun) -> Metrics:
         figures=figures | closed_figures | _long_work(schedule, raw, admitted),
         open=populations,
         closed=closed,
-        timeline=timeline if released else _closed_timeline(schedule, raw),
+        timeline=timeline if is_open.any() else _closed_timeline(schedule, raw),
         tick_lateness=tick_lateness(schedule, raw),
         edge_error={name: edge.error for name, edge in raw.edges.items()},
         counters=raw.counters,

@@ -34,7 +34,7 @@ class Metrics(msgspec.Struct, frozen=True, kw_only=True):
     open: dict[str, Distribution]
     closed: dict[str, Distribution]
     #: (start of a slice of the window, p99 of `ready_to_progress` for its intents): the
-    #: open loops' if any was released, or else the closed loops' samples.
+    #: open loops' if there are any, or else the closed loops' samples.
     timeline: list[tuple[int, int]]
     tick_lateness: Distribution
     edge_error: dict[str, int]

@@ -101,7 +101,8 @@ def test_the_report_opens_with_the_evidence_and_stands_alone(folder, capsys):
     page = Page(written)
     text = " ".join(page.text)
     parts = ["Evidence: development", "quick is alone", "102 µs", "Latency by percentile"]
-    parts += ["Latency over time", "Frontier:", "zero for every row", "there is no such counter"]
+    parts += ["Latency over time", "Frontier:", "Unserved tail", "zero for every row"]
+    parts += ["there is no such counter"]
     parts += ["Audits", "Rejected blocks", "Source lateness", "Tolerances", "PYTHONHASHSEED=0"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)

@@ -63,6 +63,7 @@ def test_units_are_read_as_people_type_them(parser, text, value):
         ('description = "nothing"', "open", "add an [[open]] or [[closed]]"),
         ("tick = 1ms", "not valid TOML", "need straight quotes"),
         ('#\ntick =\xa0"1ms"\n', r"""'tick =\xa0"1ms"'""", "use plain spaces"),
+        ('["at line 9"]\n["at line 9"]\n', "not valid TOML", "at line 2"),
         ("#" * 2**20 + "\n", "larger than 1 MiB", "the right file"),
     ],
     ids=lambda text: text[-30:],
